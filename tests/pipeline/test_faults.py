@@ -78,7 +78,10 @@ def test_two_runs_share_a_cache(grid, tmp_path):
 
 
 @pytest.mark.parametrize(("limit", "message"), [(2000, "The cache at"), (20_000, "results cannot")])
-def test_a_full_disk_is_named(grid, tmp_path, limit, message):
+def test_a_full_disk_is_named(grid, tmp_path, monkeypatch, limit, message):
+    # Python would leave cut bytecode files beside the modules, which break later imports.
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
+
     def small_files():
         resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
 
