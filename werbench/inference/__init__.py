@@ -8,7 +8,7 @@ from torch import nn
 
 from werbench import hub
 from werbench.errors import InputError
-from werbench.inference import int8, layers, onednn
+from werbench.inference import gelu, int8, layers, onednn, waveform
 from werbench.runtime import Runtime
 
 Module = TypeVar("Module", bound=nn.Module)
@@ -35,8 +35,12 @@ def prepare(model: Module, runtime: Runtime, exact: str | None = None) -> Module
             _become(layer, layers.Linear, arithmetic=arithmetic, uses_onednn=uses_onednn)
         elif type(layer).__name__ == "NewGELUActivation":  # the same function in eight steps
             model.set_submodule(name, nn.GELU("tanh"))
+        elif uses_onednn and waveform.is_plain_stack(layer):
+            model.set_submodule(name, waveform.Stack(layer, floats))
         elif uses_onednn:
             _prepare_for_onednn(layer, arithmetic)
+    if uses_onednn:
+        model.apply(gelu.fuse)
     return model
 
 
@@ -61,8 +65,6 @@ def _prepare_for_onednn(layer: Any, arithmetic: torch.dtype) -> None:
     if convolution and layer.padding_mode == "zeros" and not isinstance(layer.padding, str):
         reads_signal = layer.in_channels == 1
         _become(layer, convolution, arithmetic=torch.float32 if reads_signal else arithmetic)
-    elif type(layer) is nn.GroupNorm:
-        _become(layer, layers.GroupNorm)
 
 
 def _become(layer: nn.Module, kind: type[nn.Module], **attributes: Any) -> None:

@@ -3,6 +3,7 @@
 It stays in float32: rounding its scores to bfloat16 doubles the error of wav2vec 2.0's outputs.
 """
 
+import math
 from typing import Any
 
 import torch
@@ -14,6 +15,7 @@ from transformers.masking_utils import sdpa_mask
 from werbench.inference.onednn import product
 
 _FEWEST_FRAMES = 200  # below this, torch's one call for all heads is faster
+_LARGEST_SUM = 1e30  # leaves room in float32 for the product with the values
 
 
 def install(network: Any) -> None:
@@ -42,7 +44,18 @@ def _attend(
         return sdpa_attention_forward(
             module, query, key, value, attention_mask, scaling=scaling, **options
         )
-    scaled = query * (scaling or query.shape[-1] ** -0.5)
-    heads = (part.flatten(0, 1).contiguous() for part in (scaled, key, value.mT))
-    mixed = [product(product(q, k).softmax(-1), v) for q, k, v in zip(*heads, strict=True)]
+    queries = query * ((scaling or query.shape[-1] ** -0.5) * math.log2(math.e))
+    # A shift of all keys changes no weight. With this one each query's scores average 0.
+    keys = key - key.mean(2, keepdim=True)
+    heads = (part.flatten(0, 1).contiguous() for part in (queries, keys, value))
+    mixed = [_one_head(*head) for head in zip(*heads, strict=True)]
     return torch.stack(mixed).view(query.shape).transpose(1, 2).contiguous(), None
+
+
+def _one_head(queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
+    """Powers of 2 take a third of `softmax`'s time. Scores that average 0 can only overflow."""
+    weights = product(queries, keys).exp2_()
+    sums = weights.sum(-1, keepdim=True)
+    if sums.max() < _LARGEST_SUM:
+        return product(weights, values.T).div_(sums)
+    return product(product(queries * math.log(2), keys).softmax(-1), values.T)

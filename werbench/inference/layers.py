@@ -14,6 +14,8 @@ class Linear(nn.Linear):
 
     arithmetic: torch.dtype
     uses_onednn: bool
+    gelu: str | None = None
+    """With oneDNN: the approximation of a GELU to apply. The answer then stays in `arithmetic`."""
 
     @cached_property
     def _kernel(self) -> onednn.Kernel:
@@ -21,11 +23,12 @@ class Linear(nn.Linear):
         weight = self.weight.to(self.arithmetic)
         bias = None if self.bias is None else self.bias.to(self.arithmetic)
         if self.uses_onednn:
-            return onednn.linear(weight, bias)
+            return onednn.linear(weight, bias, self.gelu)
         return partial(nn.functional.linear, weight=weight, bias=bias)
 
     def forward(self, input: Tensor) -> Tensor:
-        return self._kernel(input.to(self.arithmetic)).to(input.dtype)
+        output = self._kernel(input.to(self.arithmetic))
+        return output if self.gelu else output.to(input.dtype)
 
 
 class _Convolution(nn.modules.conv._ConvNd):
@@ -35,9 +38,9 @@ class _Convolution(nn.modules.conv._ConvNd):
 
     @cached_property
     def _kernel(self) -> onednn.Kernel:
-        weight = _channels_last(self.weight, self.arithmetic)
+        weight = onednn.channels_last(self.weight, self.arithmetic)
         bias = None if self.bias is None else self.bias.to(self.arithmetic)
-        return onednn.convolution(weight, bias, *self._geometry())
+        return onednn.convolution(weight, bias, self._geometry())
 
     def _geometry(self) -> tuple[Any, ...]:
         if self.weight.ndim == 3:
@@ -47,7 +50,7 @@ class _Convolution(nn.modules.conv._ConvNd):
     def forward(self, input: Tensor) -> Tensor:
         if input.ndim < self.weight.ndim:
             return self.forward(input[None])[0]
-        image = self._kernel(_channels_last(input, self.arithmetic))
+        image = self._kernel(onednn.channels_last(input, self.arithmetic))
         return (image.squeeze(-2) if input.ndim == 3 else image).to(input.dtype)
 
 
@@ -55,18 +58,3 @@ class Conv1d(_Convolution, nn.Conv1d): ...
 
 
 class Conv2d(_Convolution, nn.Conv2d): ...
-
-
-def _channels_last(tensor: Tensor, dtype: torch.dtype) -> Tensor:
-    """In the layout where oneDNN is twice as fast. A signal becomes an image, one row high."""
-    image = tensor.unsqueeze(-2) if tensor.ndim == 3 else tensor
-    return image.to(dtype).contiguous(memory_format=torch.channels_last)
-
-
-class GroupNorm(nn.GroupNorm):
-    """Keeps the layout of `Conv1d`, which torch would transpose there and back."""
-
-    def forward(self, input: Tensor) -> Tensor:
-        if input.ndim != 3:
-            return super().forward(input)
-        return super().forward(_channels_last(input, input.dtype)).squeeze(-2)

@@ -17,29 +17,42 @@ from werbench.runtime import is_x86
 Kernel = Callable[[Tensor], Tensor]
 
 _USUAL_ROWS = 512  # guides oneDNN's choice of layout; any number of rows works with it
-_NO_ACTIVATION: tuple[Any, ...] = ("none", [], "")
 # Wide enough that a busy machine does not change the choice, and with it a result's last bits.
 _SLOWEST = 2
 
 
-def product(input: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
-    """As `functional.linear`."""
+def product(
+    input: Tensor, weight: Tensor, bias: Tensor | None = None, gelu: str | None = None
+) -> Tensor:
+    """As `functional.linear`. `gelu` asks for a GELU after it, and names the approximation."""
     output: Tensor = torch.ops.mkldnn._linear_pointwise(
-        input.contiguous(), weight, bias, *_NO_ACTIVATION
+        input.contiguous(), weight, bias, *_activation(gelu)
     )
     return output
 
 
-def linear(weight: Tensor, bias: Tensor | None = None) -> Kernel:
+def linear(weight: Tensor, bias: Tensor | None = None, gelu: str | None = None) -> Kernel:
     packed = torch.ops.mkldnn._reorder_linear_weight(weight.contiguous(), _USUAL_ROWS)
-    return lambda input: product(input, packed, bias)
+    return lambda input: product(input, packed, bias, gelu)
 
 
-def convolution(weight: Tensor, bias: Tensor | None, *geometry: Any) -> Kernel:
+def convolution(
+    weight: Tensor, bias: Tensor | None, geometry: tuple[Any, ...], gelu: str | None = None
+) -> Kernel:
     """In two dimensions. `geometry` is the padding, stride, dilation and number of groups."""
     packed = torch.ops.mkldnn._reorder_convolution_weight(weight, *geometry)
     convolve = torch.ops.mkldnn._convolution_pointwise
-    return lambda image: convolve(image, packed, bias, *geometry, *_NO_ACTIVATION)
+    return lambda image: convolve(image, packed, bias, *geometry, *_activation(gelu))
+
+
+def channels_last(tensor: Tensor, dtype: torch.dtype) -> Tensor:
+    """In the layout where convolutions are twice as fast. A signal becomes a one-row image."""
+    image = tensor.unsqueeze(-2) if tensor.ndim == 3 else tensor
+    return image.to(dtype).contiguous(memory_format=torch.channels_last)
+
+
+def _activation(gelu: str | None = None) -> tuple[Any, ...]:
+    return ("gelu", [], gelu) if gelu else ("none", [], "")
 
 
 def integer_linear(weight: Tensor, scales: Tensor) -> Kernel:
@@ -47,7 +60,7 @@ def integer_linear(weight: Tensor, scales: Tensor) -> Kernel:
     packed = torch.ops.onednn.qlinear_prepack(weight, [_USUAL_ROWS, weight.shape[1]])
     zeros = torch.zeros(len(weight), dtype=torch.long)
     return lambda rows: torch.ops.onednn.qlinear_pointwise(
-        rows, 1.0, 0, packed, scales, zeros, None, 1.0, 0, torch.float32, *_NO_ACTIVATION
+        rows, 1.0, 0, packed, scales, zeros, None, 1.0, 0, torch.float32, *_activation()
     )
 
 
@@ -76,9 +89,12 @@ def _integers_pass(rows: Tensor, weight: Tensor) -> bool:
 def _floats_pass(rows: Tensor, weight: Tensor) -> bool:
     image = rows.view(1, 1, 512, 64).permute(0, 3, 1, 2)
     filters = weight.view(64, 1, 16, 64).permute(0, 3, 1, 2)
-    multiply, convolve = linear(weight), convolution(filters, None, (0, 0), (1, 1), (1, 1), 1)
-    multiplies = _passes(lambda: multiply(rows), lambda: functional.linear(rows, weight))
-    return multiplies and _passes(lambda: convolve(image), lambda: torch.conv2d(image, filters))
+    multiply = linear(weight, None, "none")
+    convolve = convolution(filters, None, ((0, 0), (1, 1), (1, 1), 1), "none")
+    gelu = functional.gelu
+    multiplies = _passes(lambda: multiply(rows), lambda: gelu(functional.linear(rows, weight)))
+    convolves = _passes(lambda: convolve(image), lambda: gelu(torch.conv2d(image, filters)))
+    return multiplies and convolves
 
 
 def _passes(kernel: Callable[[], Tensor], own: Callable[[], Tensor]) -> bool:
