@@ -1,6 +1,8 @@
 """The pretrained recognisers on awkward audio, the cutting of long clips, and the demo corpus."""
 
+import shutil
 from collections import Counter
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -10,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from speech import DEMO, ROWS, long_clip, said
 
-from werbench import audio, registry
+from werbench import audio, hub, registry
 from werbench.asr.pauses import pieces
 from werbench.audio import RATE
 from werbench.plugins import assert_conforms
@@ -71,6 +73,25 @@ def test_whisper_writes_what_transformers_does(beam):
     answers = recognise(list(clips), generate_kwargs={"num_beams": beam, "language": "en"})
     transcribe = registry.build("asr", spec | {"beam": beam, "language": "en"}).load(Runtime())
     assert transcribe(clips) == [answer["text"].strip() for answer in answers]
+
+
+def test_whisper_hears_on_from_timestamps_that_it_writes_unasked(tmp_path):
+    folder = shutil.copytree(hub.folder(SPECS["whisper"]["model"]), tmp_path / "model")
+    processor = transformers.AutoProcessor.from_pretrained(folder)
+    settings = transformers.GenerationConfig.from_pretrained(folder)
+    full_stop = processor.tokenizer.convert_tokens_to_ids(".")
+    at_20_seconds = settings.no_timestamps_token_id + 1001
+    ending = [full_stop, at_20_seconds, at_20_seconds + 1, settings.eos_token_id]
+    settings.sequence_bias = [[list(pair), 100.0] for pair in pairwise(ending)]
+    settings.save_pretrained(folder)
+    network = transformers.WhisperForConditionalGeneration.from_pretrained(folder)
+    clips = [said("happy"), said("office")]
+    inputs = processor(clips, sampling_rate=16_000, return_tensors="pt")
+    tokens = network.generate(**inputs, language="en")
+    assert at_20_seconds in tokens
+    expected = [text.strip() for text in processor.batch_decode(tokens, skip_special_tokens=True)]
+    spec = {"type": "whisper", "model": folder, "language": "en"}
+    assert registry.build("asr", spec).load(Runtime())(clips) == expected
 
 
 def test_a_hub_model_is_keyed_without_the_fairseq_options():

@@ -58,10 +58,9 @@ class Whisper(Multilingual, Recognizer):
     def load(self, runtime: Runtime) -> Transcribe:
         import torch
         from transformers import AutoProcessor, WhisperForConditionalGeneration
-        from transformers.modeling_outputs import BaseModelOutput
 
         from werbench import inference
-        from werbench.inference import cross_attention
+        from werbench.inference import cross_attention, single_clips
 
         # On a CPU the decoder is little of the work, and much of what rounding costs.
         exact = None if runtime.may_use_gpu else "decoder"
@@ -69,6 +68,7 @@ class Whisper(Multilingual, Recognizer):
         network = inference.pretrained(kind, self.model, runtime, exact=exact)
         if network.device.type == "cpu":
             cross_attention.install(network)
+            single_clips.install(network)
         processor = AutoProcessor.from_pretrained(hub.folder(self.model))
         window = processor.feature_extractor.n_samples
         options: dict[str, Any] = {"num_beams": self.beam, "do_sample": False}
@@ -86,11 +86,6 @@ class Whisper(Multilingual, Recognizer):
                 return_attention_mask=True,
                 return_tensors="pt",
             ).to(network.device)
-            if network.device.type == "cpu" and not long:
-                # One clip's activations stay in the processor's cache; only decoding needs a batch.
-                heard = map(network.get_encoder(), inputs.pop("input_features").split(1))
-                states = torch.cat([output.last_hidden_state for output in heard])
-                inputs["encoder_outputs"] = BaseModelOutput(states)
             tokens = network.generate(**inputs, **options, return_timestamps=long)
             return [t.strip() for t in processor.batch_decode(tokens, skip_special_tokens=True)]
 
