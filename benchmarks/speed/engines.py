@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import soundfile
-from inputs import BERT, LM, WAV2VEC2, WHISPER, librispeech, mels, sentences
+from inputs import BERT, LM, WAV2VEC2, WHISPER, mels, sentences, speech
 
 CONVERTED = LM.with_name("converted")
 
@@ -22,7 +22,7 @@ def on_each_core(function, items):
 
 
 def clips():
-    return [soundfile.read(path, dtype="float32")[0] for path in librispeech()["audio"]]
+    return [soundfile.read(path, dtype="float32")[0] for path in speech()["audio"]]
 
 
 def session(name):

@@ -37,6 +37,11 @@ def an4():
     return rows[number % AN4_STEP == 0].reset_index(drop=True)
 
 
+def speech():
+    """What the recognisers' rows hear."""
+    return {"librispeech": librispeech, "an4": an4}[os.environ.get("SPEECH", "librispeech")]()
+
+
 def sst():
     return read("sst/manifest.csv")[::SST_STEP].reset_index(drop=True)
 

@@ -20,10 +20,10 @@ from inputs import (
     WHISPER,
     an4,
     features,
-    librispeech,
     mels,
     pairs,
     sentences,
+    speech,
     sst,
     votes,
 )
@@ -48,7 +48,7 @@ def study(rows, write=False, **grid):
 
 
 def transcripts(**source):
-    return list(study(librispeech(), asr={"a": source}).transcripts["hypothesis"])
+    return list(study(speech(), asr={"a": source}).transcripts["hypothesis"])
 
 
 def wav2vec2():

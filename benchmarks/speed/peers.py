@@ -16,9 +16,9 @@ from inputs import (
     WHISPER,
     an4,
     features,
-    librispeech,
     pairs,
     sentences,
+    speech,
     sst,
     votes,
 )
@@ -29,7 +29,7 @@ def transcripts(model, **options):
     from transformers import pipeline
 
     recognise = pipeline("automatic-speech-recognition", model, device="cpu")
-    clips = [soundfile.read(path, dtype="float32")[0] for path in librispeech()["audio"]]
+    clips = [soundfile.read(path, dtype="float32")[0] for path in speech()["audio"]]
     return [answer["text"].strip() for answer in recognise(clips, **options)]
 
 

@@ -21,7 +21,7 @@ from werbench.text.normalize import basic
 
 
 def same_words(theirs, ours):
-    said = [basic(text) for text in inputs.librispeech()["text"]]
+    said = [basic(text) for text in inputs.speech()["text"]]
     wers = (100 * jiwer.wer(said, [*map(basic, heard)]) for heard in (theirs, ours))
     equal = sum(a == b for a, b in zip(theirs, ours, strict=True))
     return "{}/{} texts equal; WER {:.2f}, {:.2f}".format(equal, len(ours), *wers)

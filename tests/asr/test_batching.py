@@ -1,4 +1,4 @@
-"""A clip in a padded pass, as on a GPU, is heard as transformers hears it alone."""
+"""A clip in a padded pass is heard as transformers hears it alone."""
 
 import numpy as np
 import pytest

@@ -18,7 +18,7 @@ from werbench.models.labels import labels_of
 from werbench.runtime import Runtime
 
 _SHORTEST = 1600  # samples; the convolutions cannot take a clip under 400
-_SECONDS_A_PASS = {"cuda": 320}  # a CPU is as fast with one clip at a time
+_SECONDS_A_PASS = {"cpu": 12, "cuda": 320}
 
 Inputs = Callable[[Samples], dict[str, Any]]  # one clip to the network's arguments
 
