@@ -69,6 +69,15 @@ def test_torchs_layers_stand_in_with_the_same_numbers(arithmetic, kernel, fault,
     assert torch.allclose(found, expected, atol=1e-5)
 
 
+@pytest.mark.parametrize("is_fused", [False, True])
+@pytest.mark.parametrize("approximation", ["none", "tanh"])
+def test_a_product_ends_in_the_gelu_that_is_asked_for(approximation, is_fused, monkeypatch):
+    monkeypatch.setattr(onednn, "_HAS_QUICK_GELU", is_fused)
+    rows = torch.linspace(-5, 5, 256).view(-1, 4)
+    found = onednn.linear(torch.eye(4), None, approximation)(rows)
+    assert torch.allclose(found, nn.GELU(approximation)(rows), atol=1e-5)
+
+
 @torch.no_grad()
 def test_an_int8_row_does_not_depend_on_its_batch_mates():
     torch.manual_seed(0)

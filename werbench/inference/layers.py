@@ -38,9 +38,9 @@ class _Convolution(nn.modules.conv._ConvNd):
 
     @cached_property
     def _kernel(self) -> onednn.Kernel:
-        weight = onednn.channels_last(self.weight, self.arithmetic)
+        weight = _channels_last(self.weight, self.arithmetic)
         bias = None if self.bias is None else self.bias.to(self.arithmetic)
-        return onednn.convolution(weight, bias, self._geometry())
+        return onednn.convolution(weight, bias, *self._geometry())
 
     def _geometry(self) -> tuple[Any, ...]:
         if self.weight.ndim == 3:
@@ -50,7 +50,7 @@ class _Convolution(nn.modules.conv._ConvNd):
     def forward(self, input: Tensor) -> Tensor:
         if input.ndim < self.weight.ndim:
             return self.forward(input[None])[0]
-        image = self._kernel(onednn.channels_last(input, self.arithmetic))
+        image = self._kernel(_channels_last(input, self.arithmetic))
         return (image.squeeze(-2) if input.ndim == 3 else image).to(input.dtype)
 
 
@@ -58,3 +58,9 @@ class Conv1d(_Convolution, nn.Conv1d): ...
 
 
 class Conv2d(_Convolution, nn.Conv2d): ...
+
+
+def _channels_last(tensor: Tensor, dtype: torch.dtype) -> Tensor:
+    """In the layout where oneDNN is twice as fast. A signal becomes an image, one row high."""
+    image = tensor.unsqueeze(-2) if tensor.ndim == 3 else tensor
+    return image.to(dtype).contiguous(memory_format=torch.channels_last)

@@ -17,6 +17,9 @@ from werbench.runtime import is_x86
 Kernel = Callable[[Tensor], Tensor]
 
 _USUAL_ROWS = 512  # guides oneDNN's choice of layout; any number of rows works with it
+_NO_ACTIVATION: tuple[Any, ...] = ("none", [], "")
+# Under AVX2, oneDNN's GELU adds a fifth to a product's time, and torch's a twentieth.
+_HAS_QUICK_GELU = torch.backends.cpu.get_cpu_capability() == "AVX512"
 # Wide enough that a busy machine does not change the choice, and with it a result's last bits.
 _SLOWEST = 2
 
@@ -25,8 +28,11 @@ def product(
     input: Tensor, weight: Tensor, bias: Tensor | None = None, gelu: str | None = None
 ) -> Tensor:
     """As `functional.linear`. `gelu` asks for a GELU after it, and names the approximation."""
+    if gelu and not _HAS_QUICK_GELU:
+        return functional.gelu(product(input, weight, bias), approximate=gelu)
+    activation = ("gelu", [], gelu) if gelu else _NO_ACTIVATION
     output: Tensor = torch.ops.mkldnn._linear_pointwise(
-        input.contiguous(), weight, bias, *_activation(gelu)
+        input.contiguous(), weight, bias, *activation
     )
     return output
 
@@ -36,23 +42,11 @@ def linear(weight: Tensor, bias: Tensor | None = None, gelu: str | None = None) 
     return lambda input: product(input, packed, bias, gelu)
 
 
-def convolution(
-    weight: Tensor, bias: Tensor | None, geometry: tuple[Any, ...], gelu: str | None = None
-) -> Kernel:
+def convolution(weight: Tensor, bias: Tensor | None, *geometry: Any) -> Kernel:
     """In two dimensions. `geometry` is the padding, stride, dilation and number of groups."""
     packed = torch.ops.mkldnn._reorder_convolution_weight(weight, *geometry)
     convolve = torch.ops.mkldnn._convolution_pointwise
-    return lambda image: convolve(image, packed, bias, *geometry, *_activation(gelu))
-
-
-def channels_last(tensor: Tensor, dtype: torch.dtype) -> Tensor:
-    """In the layout where convolutions are twice as fast. A signal becomes a one-row image."""
-    image = tensor.unsqueeze(-2) if tensor.ndim == 3 else tensor
-    return image.to(dtype).contiguous(memory_format=torch.channels_last)
-
-
-def _activation(gelu: str | None = None) -> tuple[Any, ...]:
-    return ("gelu", [], gelu) if gelu else ("none", [], "")
+    return lambda image: convolve(image, packed, bias, *geometry, *_NO_ACTIVATION)
 
 
 def integer_linear(weight: Tensor, scales: Tensor) -> Kernel:
@@ -60,7 +54,7 @@ def integer_linear(weight: Tensor, scales: Tensor) -> Kernel:
     packed = torch.ops.onednn.qlinear_prepack(weight, [_USUAL_ROWS, weight.shape[1]])
     zeros = torch.zeros(len(weight), dtype=torch.long)
     return lambda rows: torch.ops.onednn.qlinear_pointwise(
-        rows, 1.0, 0, packed, scales, zeros, None, 1.0, 0, torch.float32, *_activation()
+        rows, 1.0, 0, packed, scales, zeros, None, 1.0, 0, torch.float32, *_NO_ACTIVATION
     )
 
 
@@ -90,11 +84,9 @@ def _floats_pass(rows: Tensor, weight: Tensor) -> bool:
     image = rows.view(1, 1, 512, 64).permute(0, 3, 1, 2)
     filters = weight.view(64, 1, 16, 64).permute(0, 3, 1, 2)
     multiply = linear(weight, None, "none")
-    convolve = convolution(filters, None, ((0, 0), (1, 1), (1, 1), 1), "none")
-    gelu = functional.gelu
-    multiplies = _passes(lambda: multiply(rows), lambda: gelu(functional.linear(rows, weight)))
-    convolves = _passes(lambda: convolve(image), lambda: gelu(torch.conv2d(image, filters)))
-    return multiplies and convolves
+    convolve = convolution(filters, None, (0, 0), (1, 1), (1, 1), 1)
+    multiplies = _passes(lambda: multiply(rows), lambda: functional.gelu(rows @ weight.T))
+    return multiplies and _passes(lambda: convolve(image), lambda: torch.conv2d(image, filters))
 
 
 def _passes(kernel: Callable[[], Tensor], own: Callable[[], Tensor]) -> bool:

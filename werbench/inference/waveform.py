@@ -51,10 +51,10 @@ class Stack(nn.Module):
             length = (frames - 1) * self.hop + self.span
             rows = windows[start * self.hop :][:length]
             rows = nn.functional.pad(rows, (0, 0, 0, length - len(rows)))
-            image = first(rows).to(self.arithmetic)[None, None].permute(0, 3, 1, 2)
+            rows = first(rows).to(self.arithmetic)
             for convolve in self.others:
-                image = convolve(image)
-            pieces.append(image[0, :, 0].T)
+                rows = convolve(rows)
+            pieces.append(rows)
         return torch.cat(pieces)[:count].float()
 
     def _with_norm(self, windows: Tensor) -> tuple[Tensor, Tensor]:
@@ -69,6 +69,8 @@ class Stack(nn.Module):
 
 
 def _with_gelu(conv: Any, arithmetic: torch.dtype) -> onednn.Kernel:
-    weight = onednn.channels_last(conv.weight, arithmetic)
+    """From rows of channels to the same, as one matrix product."""
     bias = None if conv.bias is None else conv.bias.to(arithmetic)
-    return onednn.convolution(weight, bias, ((0, 0), (1, *conv.stride), (1, 1), 1), gelu="none")
+    multiply = onednn.linear(conv.weight.mT.flatten(1).to(arithmetic), bias, gelu="none")
+    width, step = (conv.in_channels * size for size in (*conv.kernel_size, *conv.stride))
+    return lambda rows: multiply(rows.flatten().unfold(0, width, step))
