@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -118,3 +120,17 @@ def test_a_fit_runs_on_the_device_of_its_key(monkeypatch):
     runtime = Catalogue(Store()).runtime_for(registry.build("audio", {"type": "audeep"}))
     monkeypatch.setattr(gpus, "capabilities", lambda: (9,))  # as on a worker of a cluster
     assert runtime.device == "cpu"
+
+
+def test_closed_workers_leave_no_warning_about_a_progress_bars_lock():
+    script = """
+from tqdm.auto import tqdm
+from werbench.pipeline.engine.executors import LocalWorkers
+from werbench.runtime import Runtime
+
+workers = LocalWorkers(2, Runtime("cpu"))
+print(workers.submit(lambda: sum(tqdm(range(4), disable=True))).result())
+workers.close()
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == ("6\n", "")

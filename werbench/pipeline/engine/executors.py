@@ -108,6 +108,7 @@ class LocalWorkers:
 def _start(parent: int) -> None:
     """Leave Ctrl-C to the parent, and end when the parent has been killed."""
     import psutil
+    from tqdm import tqdm
 
     def watch() -> None:
         while psutil.pid_exists(parent) and (os.name == "nt" or os.getppid() == parent):
@@ -116,6 +117,8 @@ def _start(parent: int) -> None:
 
     # At the default of 700, collections take a tenth of the time to import torch and transformers.
     gc.set_threshold(100_000)
+    # Libraries make bars even when hidden. Their default lock outlives a killed worker.
+    tqdm.set_lock(threading.RLock())
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()
 
