@@ -59,17 +59,22 @@ def _download(model: str, *patterns: str, nested: bool = False) -> str:
 
 def commit_of(model: str, name: str = "config.json") -> str:
     """The commit at which a repository's small file was downloaded, or now is."""
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
-
-    repository, _, wanted = model.partition("@")
     try:
-        # The downloaded revision comes first: a study then works offline and stays reproducible.
-        found = try_to_load_from_cache(repository, name, revision=wanted or None)
-        if not isinstance(found, str):
-            found = hf_hub_download(repository, name, revision=wanted or None)
+        found = file(model, name)
     except Exception as error:
         raise InputError(
             f"The model '{model}' is not a folder, and the Hugging Face hub did not serve it "
             f"({type(error).__name__}). Check its name and your connection."
         ) from error
-    return Path(found).parents[name.count("/")].name
+    return found.parents[name.count("/")].name
+
+
+def file(model: str, name: str) -> Path:
+    """The downloaded revision comes first: a study then works offline and stays reproducible."""
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    repository, _, wanted = model.partition("@")
+    found = try_to_load_from_cache(repository, name, revision=wanted or None)
+    if not isinstance(found, str):
+        found = hf_hub_download(repository, name, revision=wanted or None)
+    return Path(found)

@@ -12,6 +12,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator
 
+from werbench import hub
 from werbench.components import Seen
 from werbench.errors import InputError, describe, suggestion
 from werbench.files.atomic import replacing
@@ -156,17 +157,11 @@ def _download(name: str) -> Path:
 
 
 def _from_hub(model: str) -> Path:
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
-
-    name, _, wanted = model.partition("@")
-    file = name.rpartition("/")[2] + SUFFIX
+    file = model.partition("@")[0].rpartition("/")[2] + SUFFIX
     try:
-        found = try_to_load_from_cache(name, file, revision=wanted or None)
-        if not isinstance(found, str):
-            found = hf_hub_download(name, file, revision=wanted or None)
+        return hub.file(model, file)
     except Exception as error:
         raise InputError(
             f"The Hugging Face hub did not serve {file} from '{model}' ({type(error).__name__}). "
             f"Check the name and your connection. A local file's name must end in {SUFFIX}."
         ) from error
-    return Path(found)
