@@ -108,13 +108,8 @@ def _in_repository(name: str) -> str:
 def _files(name: str) -> tuple[Path, Path]:
     if name.endswith(".onnx"):
         return Path(name), Path(f"{name}.json")
-    from huggingface_hub import hf_hub_download
-
-    model, settings = (
-        hf_hub_download(_REPOSITORY, _in_repository(name) + ending, revision=_revision(name))
-        for ending in ("", ".json")
-    )
-    return Path(model), Path(settings)
+    pinned, model = f"{_REPOSITORY}@{_revision(name)}", _in_repository(name)
+    return hub.file(pinned, model), hub.file(pinned, f"{model}.json")
 
 
 def _revision(name: str) -> str:
